@@ -10,10 +10,7 @@ import (
 // Diagnosis is the whole verdict for people: what `check` prints.
 func Diagnosis(s model.Snapshot) string {
 	var text strings.Builder
-	summary := Summary(s)
-	if s.Cause == "" {
-		summary, _, _ = strings.Cut(summary, " Last seen at ") // The last line says more.
-	}
+	summary := strings.TrimSuffix(Summary(s), s.Progress.LastSeen()) // The last line says more.
 	fmt.Fprintf(&text, "%s  %s\n", s.Verdict.Label(), summary)
 	for _, i := range s.Incidents {
 		writeIncident(&text, s, i)
@@ -32,7 +29,7 @@ func writeIncident(text *strings.Builder, s model.Snapshot, i model.Incident) {
 	if i.Run != s.Run {
 		notes = append(notes, "in an earlier run")
 	} else if i.Passed {
-		notes = append(notes, "since passed")
+		notes = append(notes, "no longer in force") // Its cause has gone, or the job has.
 	}
 	fmt.Fprintf(text, "\n%s %s%s\n", i.Severity, i.Kind, aside(notes))
 	if i.Summary != Summary(s) {

@@ -68,13 +68,8 @@ func place(i model.Incident) []string {
 
 func position(p model.Progress) []string {
 	var parts []string
-	switch {
-	case p.Iteration.OK && p.TotalIterations.OK:
-		parts = append(parts, fmt.Sprintf("iteration %d/%d", p.Iteration.V, p.TotalIterations.V))
-	case p.Iteration.OK:
-		parts = append(parts, fmt.Sprintf("iteration %d", p.Iteration.V))
-	case p.Step.OK:
-		parts = append(parts, fmt.Sprintf("step %d", p.Step.V))
+	if at := p.Position(); at != "" {
+		parts = append(parts, at)
 	}
 	if p.TimeLeft.OK && !p.Finished {
 		parts = append(parts, p.TimeLeft.V.String()+" left")

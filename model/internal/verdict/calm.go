@@ -18,7 +18,7 @@ func calm(s *view.Snapshot, worked, timed bool) view.Banner {
 	blind := blindness(s)
 	switch {
 	case !timed && worked:
-		return ok("No fault in the log." + lastReport(p))
+		return ok("No fault in the log." + p.LastSeen())
 	case !timed:
 		return unknown("No fault in the log, but no sign of the job stepping either.")
 	case s.Job.Schedule.State == "PENDING":
@@ -26,7 +26,7 @@ func calm(s *view.Snapshot, worked, timed bool) view.Banner {
 	case s.Job.Ended.OK:
 		return ended(s, worked)
 	case outputEnded(s) && !p.Finished:
-		return unknown("The job's output has ended, with no fault in sight." + lastReport(p))
+		return unknown("The job's output has ended, with no fault in sight." + p.LastSeen())
 	case blind != "":
 		return unknown(strings.TrimSpace(activity(s) + " " + blind))
 	case p.Finished:
@@ -34,7 +34,7 @@ func calm(s *view.Snapshot, worked, timed bool) view.Banner {
 	case p.LastAt.OK || worked && busy(s):
 		return ok(activity(s) + memory(s))
 	case p.Reports > 0:
-		return unknown("No new progress since simtop began to watch." + lastReport(p))
+		return unknown("No new progress since simtop began to watch." + p.LastSeen())
 	case s.Log.End() == 0:
 		return unknown("Waiting for the job's first output.")
 	}
@@ -54,7 +54,7 @@ func ended(s *view.Snapshot, worked bool) view.Banner {
 	if !worked {
 		return view.Banner{Level: view.Unknown, Text: "The job has ended with no fault in sight, but was never seen stepping."}
 	}
-	banner.Text += lastReport(&s.Progress)
+	banner.Text += s.Progress.LastSeen()
 	return banner
 }
 
@@ -157,25 +157,6 @@ func busy(s *view.Snapshot) bool { return slices.ContainsFunc(s.GPUs, Working) }
 func Working(g view.GPU) bool {
 	const busyPercent = 20
 	return g.JobUsed.V > 0 && g.OthersUsed.V < g.JobUsed.V/10 && g.Reading.Util.V >= busyPercent
-}
-
-func lastReport(p *view.Progress) string {
-	var parts []string
-	switch {
-	case p.Iteration.OK && p.TotalIterations.OK:
-		parts = append(parts, fmt.Sprintf("iteration %d/%d", p.Iteration.V, p.TotalIterations.V))
-	case p.Iteration.OK:
-		parts = append(parts, fmt.Sprintf("iteration %d", p.Iteration.V))
-	case p.Step.OK:
-		parts = append(parts, fmt.Sprintf("step %d", p.Step.V))
-	}
-	if p.Rate.OK {
-		parts = append(parts, fmt.Sprintf("%s %s", p.Rate.V, p.Unit))
-	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return " Last seen at " + strings.Join(parts, ", ") + "."
 }
 
 func aside(text string) string {

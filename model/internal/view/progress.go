@@ -1,6 +1,9 @@
 package view
 
 import (
+	"fmt"
+	"strings"
+
 	"simtop/model/internal/series"
 	"simtop/model/internal/unit"
 )
@@ -42,6 +45,36 @@ type Progress struct {
 	Quiet unit.Opt[unit.Seconds]
 	// History is the past of Rate, over all runs.
 	History series.Series
+}
+
+// Position words how far the run has come, as "iteration 7/100" or "step 2048".
+// It is empty if that is unknown.
+func (p Progress) Position() string {
+	switch {
+	case p.Iteration.OK && p.TotalIterations.OK:
+		return fmt.Sprintf("iteration %d/%d", p.Iteration.V, p.TotalIterations.V)
+	case p.Iteration.OK:
+		return fmt.Sprintf("iteration %d", p.Iteration.V)
+	case p.Step.OK:
+		return fmt.Sprintf("step %d", p.Step.V)
+	}
+	return ""
+}
+
+// LastSeen is the sentence, with a space before it, that ends the banner when
+// the job is not seen to step. It is empty if nothing was reported.
+func (p Progress) LastSeen() string {
+	var parts []string
+	if at := p.Position(); at != "" {
+		parts = append(parts, at)
+	}
+	if p.Rate.OK {
+		parts = append(parts, fmt.Sprintf("%s %s", p.Rate.V, p.Unit))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return " Last seen at " + strings.Join(parts, ", ") + "."
 }
 
 // Beat is one sign that the job advanced: an iteration's report, or a counter

@@ -41,6 +41,7 @@ import (
 //
 // A released page still reads as zeros, and comes back if it is written. A write
 // between the test and the release would be lost, so no call may be under way.
+// Init does leave a thread running, but that is libcuda's, which has its own tables.
 // Where the kernel refuses, the pages only stay.
 func releaseZeros() {
 	bss, blank := C.nvml_bss(), make([]byte, os.Getpagesize())
