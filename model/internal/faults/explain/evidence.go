@@ -82,11 +82,8 @@ func where(c *Case) string {
 
 func progress(c *Case) string {
 	var parts []string
-	switch {
-	case c.Iteration.OK && c.TotalIterations.OK:
-		parts = append(parts, fmt.Sprintf("iteration %d/%d", c.Iteration.V, c.TotalIterations.V))
-	case c.Iteration.OK:
-		parts = append(parts, fmt.Sprintf("iteration %d", c.Iteration.V))
+	if c.Iteration.OK {
+		parts = append(parts, view.Progress{Iteration: c.Iteration, TotalIterations: c.TotalIterations}.Position())
 	}
 	if c.Step.OK {
 		parts = append(parts, fmt.Sprintf("step %d", c.Step.V))
